@@ -24,6 +24,7 @@ from seqlab.statements import Interpreter, Statement, parse
 SLOW_IMPORTS = (
     "IPython.core.inputtransformer2",
     "matplotlib.pyplot",
+    "numpy.ma",
     "sacrebleu",
     "scipy.special",
     "scipy.stats",
