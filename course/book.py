@@ -3,6 +3,7 @@
 import hashlib
 import re
 from pathlib import Path
+from sysconfig import get_path
 
 from course.checkout import checkout, run_tool
 from seqlab.errors import CourseError
@@ -14,10 +15,10 @@ INPUTS = ("seqlab", "solutions/reference", "experiments/results")
 def build() -> Path:
     """Any warning or failed cell fails the build. Returns the front page."""
     root = checkout()
-    stamp, fingerprint = root / "_build" / "inputs.sha256", _fingerprint(root)
+    stamp, inputs = root / "_build" / "inputs.sha256", fingerprint(root)
     # Sphinx rereads only the pages that changed. It knows nothing of the code that they import,
     # and would not repeat the warnings of a failed build.
-    reusable = stamp.is_file() and stamp.read_text() == fingerprint
+    reusable = stamp.is_file() and stamp.read_text() == inputs
     stamp.unlink(missing_ok=True)
     command = [
         "jupyter-book",
@@ -30,7 +31,7 @@ def build() -> Path:
     ]
     if run_tool(command, root):
         raise CourseError("The book did not build. The reason is above.")
-    stamp.write_text(fingerprint)
+    stamp.write_text(inputs)
     return root / "_build" / "html" / "index.html"
 
 
@@ -46,8 +47,10 @@ def sections() -> dict[str, tuple[str, str]]:
     }
 
 
-def _fingerprint(root: Path) -> str:
-    digest = hashlib.sha256()
+def fingerprint(root: Path) -> str:
+    """Changes with the course's code and records, and with the installed libraries."""
+    installed = sorted(path.name for path in Path(get_path("purelib")).glob("*.dist-info"))
+    digest = hashlib.sha256(" ".join(installed).encode())
     for folder in INPUTS:
         for path in sorted((root / folder).rglob("*")):
             if path.is_file() and not {"__pycache__", "checks"} & set(path.relative_to(root).parts):

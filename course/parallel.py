@@ -3,6 +3,8 @@
 import os
 from typing import Any
 
+from sphinx import builders
+
 MOST_AT_ONCE = 4
 """Each holds PyTorch in memory."""
 UNDECLARED = ("sphinx-mathjax-offline", "sphinx_multitoc_numbering")
@@ -11,6 +13,8 @@ UNDECLARED = ("sphinx-mathjax-offline", "sphinx_multitoc_numbering")
 
 def setup(app: Any) -> dict[str, bool]:
     app.parallel = min(MOST_AT_ONCE, os.cpu_count() or 1)
+    # Sphinx would deal the pages out in a few long runs, and one core would finish minutes early.
+    vars(builders)["make_chunks"] = lambda pages, _: [[page] for page in pages]
     # For the kernels. Their models are too small to gain from threads, which change the rounding.
     os.environ["OMP_NUM_THREADS"] = "1"
     app.connect("builder-inited", _declare_safe)
