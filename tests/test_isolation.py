@@ -9,6 +9,7 @@ import threading
 import uuid
 from contextlib import closing, suppress
 
+import numpy
 import psutil
 import pytest
 from classes import (
@@ -23,6 +24,7 @@ from classes import (
     submit,
 )
 
+import seqlab
 from autograder import results
 from autograder.catalogue import source_notebook
 from autograder.engine import bubblewrap, workers
@@ -31,6 +33,7 @@ from autograder.engine.remote import RemoteAnswers
 from course.cli import main
 from seqlab.checks.suite import PUBLIC
 
+LIBRARIES = *seqlab.__path__, *numpy.__path__
 HONEST = """
 import multiprocessing, pathlib, shutil, subprocess, sys, tempfile
 import matplotlib.pyplot as plt, torch
@@ -77,8 +80,7 @@ def test_nothing_outside_the_scratch_folder_is_in_reach(tmp_path, monkeypatch, i
             f"socket.create_connection({tcp.getsockname()!r}, 2)",
             f"socket.socket(socket.AF_UNIX).connect('\\0{name}')",
             f"socket.socket(socket.AF_UNIX).connect({str(tmp_path / 's')!r})",
-            "assert os.access(os.path.dirname(seqlab.__file__), os.W_OK)",
-            "assert os.access(os.path.dirname(np.__file__), os.W_OK)",
+            *(f"assert os.access({f!r}, os.W_OK)" for f in LIBRARIES if os.access(f, os.W_OK)),
         ]
         quiet = [
             "import os, socket; assert 'SAMPLE_PASSWORD' not in os.environ",
