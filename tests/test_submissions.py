@@ -387,6 +387,17 @@ def test_a_hang_in_an_earlier_answer_costs_once_and_a_stand_in_is_no_answer(tmp_
         assert marks(row, assignment) == full_marks(assignment) | {"brevity_penalty": 0}
 
 
+def test_a_stand_in_is_no_answer_even_where_no_library_is_ruled_out(tmp_path):
+    assignment, module = "03_teacher_forcing", "seqlab.checks.stand_ins.teacher_forcing"
+    for name in ("length_mask", "masked_nll"):
+        imports = f"from {module} import {name}"
+        calls = f"def {name}(*a, **k):\n    {imports} as f\n    return f(*a, **k)"
+        for way, source in (("imports", imports), ("calls", calls)):
+            submit(tmp_path, f"{way}-{name}", solved(assignment=assignment, **{name: source}))
+    for student, row in grade(tmp_path, assignment=assignment).items():
+        assert marks(row, assignment) == full_marks(assignment) | {student.split("-")[1]: 0}
+
+
 def test_hangul_in_an_ascii_locale(tmp_path):
     submit(tmp_path, "예시", text_of(solved("# 풀이", written="답")).encode(), "과제.ipynb")
     submit(tmp_path, "빈 파일", b"", "과제.ipynb")

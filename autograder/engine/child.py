@@ -109,16 +109,19 @@ class _Child:
         problems += self.loaded.run(statements, may_run)
         return {"defined": list(self.loaded.answers), "problems": problems[:PROBLEM_LIMIT]}
 
-    def run(self, name: str, stand_ins: bool, device: str | None) -> dict[str, Any]:
+    def run(
+        self, name: str, indices: list[int], stand_ins: bool, watch_calls: bool, device: str | None
+    ) -> dict[str, Any]:
         suite, names = self.job.suites[name], self.loaded.names_for(name)
+        cases = [suite.cases[index] for index in indices]
         if device:
-            cases = [replace(c, arguments=c.arguments | {"device": device}) for c in suite.cases]
-            suite = replace(suite, cases=cases)
+            cases = [replace(c, arguments=c.arguments | {"device": device}) for c in cases]
+        suite = replace(suite, cases=cases)
         if stand_ins:
             with standing_in(suite, names) as swapped:
-                outcomes = suite.run(names[name])
+                outcomes = suite.run(names[name], watch_calls=watch_calls)
         else:
-            swapped, outcomes = [], suite.run(names[name])
+            swapped, outcomes = [], suite.run(names[name], watch_calls=watch_calls)
         return {"outcomes": [wire.pack(outcome) for outcome in outcomes], "swapped": swapped}
 
     def try_device(self, device: str) -> dict[str, Any]:

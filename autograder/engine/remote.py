@@ -1,7 +1,7 @@
 """One student's answers, run in a child that is replaced whenever it hangs or dies."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -11,6 +11,7 @@ from autograder.engine.child import PROBLEM_LIMIT, SLOW_IMPORTS
 from autograder.engine.session import Session, Stopped, TimedOut
 from autograder.engine.workers import Worker
 from seqlab.checks.examine import judge
+from seqlab.checks.outcome import Outcome
 from seqlab.checks.suite import Suite
 from seqlab.checks.verdict import Verdict
 from seqlab.statements import Problem
@@ -73,19 +74,31 @@ class RemoteAnswers:
         return (verdict if suite is verdict.suite else verdict.on_first(suite)), swapped
 
     def _run(self, suite: Suite, stand_ins: bool, retry: bool = True) -> tuple[Verdict, list[str]]:
+        options = stand_ins, self._calls_matter(suite, stand_ins), self._device
+        swapped: list[str] = []
+
+        def ask(cases: list[int]) -> list[Outcome]:
+            session.send("run", suite.name, cases, *options)
+            reply = self._noting_imports(session.receive())
+            swapped[:] = reply["swapped"]
+            return [wire.unpack(packed) for _, packed in zip(cases, reply["outcomes"], strict=True)]
+
         try:
             session = self._loaded()
+            session.restart_clock()
             with self._talking():
-                session.send("run", suite.name, stand_ins, self._device)
-                reply = self._noting_imports(session.receive())
-                pairs = zip(suite.cases, reply["outcomes"], strict=True)
-                outcomes = [wire.unpack(packed) for _, packed in pairs]
-                return Verdict(suite, outcomes), list(reply["swapped"])
+                return public_then_hidden(suite, ask), swapped
         except Stopped as stop:
             if retry and not isinstance(stop, TimedOut):
                 # An earlier exercise may have used up the memory, or damaged the process.
                 return self._run(suite, stand_ins, retry=False)
             return Verdict(suite, [], stopped=str(stop)), []
+
+    def _calls_matter(self, suite: Suite, stand_ins: bool) -> bool:
+        """Watching them can double an answer's time. They show cheating, and inherited faults."""
+        if suite.forbidden or any("stand_ins" in source for source in self._code.values()):
+            return True
+        return not stand_ins and not all(map(self.passes_public_cases, suite.builds_on))
 
     def _loaded(self) -> Session:
         """All the cells are tried once. After a stop, only what the answers need is run."""
@@ -134,3 +147,13 @@ class RemoteAnswers:
         except wire.MALFORMED:
             self.close()
             raise Stopped("interfered with the grader") from None
+
+
+def public_then_hidden(suite: Suite, ask: Callable[[list[int]], list[Outcome]]) -> Verdict:
+    """A group that fails in public is lost, so that failure stands for its hidden cases too."""
+    public = Verdict(suite, ask([i for i, case in enumerate(suite.cases) if not case.hidden]))
+    lost = {suite.cases[index].group: public.outcomes[index] for index in public.wrong}
+    hidden = {index: case.group for index, case in enumerate(suite.cases) if case.hidden}
+    wanted = [index for index, group in hidden.items() if group not in lost]
+    found = iter(ask(wanted) if wanted else ())
+    return public.followed_by([lost.get(group) or next(found) for group in hidden.values()])

@@ -47,7 +47,6 @@ class Session:
         self._processor_at_start: float | None = None
 
     def send(self, *request: Any) -> None:
-        self.restart_clock()
         self._connection.settimeout(self._limits.clock_seconds)
         with suppress(OSError):  # `receive` will find out why
             self._connection.sendall(pickle.dumps(request))

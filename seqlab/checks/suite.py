@@ -1,6 +1,7 @@
 """One exercise's cases with their expected outcomes, as a release stores them in `public/`."""
 
 import json
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from seqlab.checks.compare import Tolerance
-from seqlab.checks.outcome import Outcome, observe
+from seqlab.checks.outcome import STAND_INS, Outcome, observe
 from seqlab.checks.plain import decode, encode, size
 from seqlab.errors import CourseError
 
@@ -62,10 +63,14 @@ class Suite:
                 answer,
                 case.arguments,
                 watch_arguments=case.group == last_group,
-                watch_calls=watch_calls and bool(self.forbidden or self.builds_on),
+                watch_calls=watch_calls and self._minds_calls(),
             )
             for case in self.cases
         ]
+
+    def _minds_calls(self) -> bool:
+        """A stand-in can be borrowed only once its module is loaded, which an answer may do."""
+        return bool(self.forbidden or self.builds_on) or STAND_INS + self.topic in sys.modules
 
     def as_plain(self) -> dict[str, Any]:
         def compared(outcome: Outcome) -> list[Any]:

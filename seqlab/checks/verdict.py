@@ -1,6 +1,6 @@
 """From an answer's outcomes to its points, and to the known mistake that it behaves like."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -28,11 +28,7 @@ class Verdict:
     @cached_property
     def wrong(self) -> list[int]:
         """The indices of the cases that fail."""
-        return [
-            index
-            for index, (case, outcome) in enumerate(zip(self.suite.cases, self.outcomes))
-            if not outcome.agrees_with(case.expected, self.suite.tolerance)
-        ]
+        return self._wrong_from(0)
 
     @property
     def failed_groups(self) -> list[str]:
@@ -62,11 +58,13 @@ class Verdict:
         right = public.difference(self.wrong)
         best, most_explained = None, len(public) // 2
         for mistake in self.suite.mistakes if self.outcomes else ():
-            shared = self._shared_failures(mistake)
-            explained = len(shared) + len(right.difference(mistake.outcomes))
-            alike = 2 * len(shared) >= max(len(mistake.outcomes) + 1, len(public - right))
-            if alike and explained > most_explained:
-                best, most_explained = mistake, explained
+            both_right = len(right.difference(mistake.outcomes))
+            alike = max(len(mistake.outcomes) + 1, len(public - right)) / 2
+            needed = max(alike, most_explained + 1 - both_right)
+            # Most mistakes are ruled out by which cases fail, with no need to compare values.
+            could_be = len(mistake.outcomes.keys() - right) >= needed
+            if could_be and (shared := len(self._shared_failures(mistake))) >= needed:
+                best, most_explained = mistake, shared + both_right
         return best
 
     @property
@@ -81,6 +79,19 @@ class Verdict:
         verdict = Verdict(suite, self.outcomes[: len(suite.cases)], self.notes, self.stopped)
         vars(verdict)["wrong"] = [index for index in self.wrong if index < len(suite.cases)]
         return verdict
+
+    def followed_by(self, outcomes: list[Outcome]) -> "Verdict":
+        """The verdict with the outcomes of the next cases added."""
+        verdict = replace(self, outcomes=self.outcomes + outcomes)
+        vars(verdict)["wrong"] = self.wrong + verdict._wrong_from(len(self.outcomes))
+        return verdict
+
+    def _wrong_from(self, first: int) -> list[int]:
+        return [
+            index
+            for index, (case, outcome) in enumerate(zip(self.suite.cases, self.outcomes))
+            if index >= first and not outcome.agrees_with(case.expected, self.suite.tolerance)
+        ]
 
     def _shared_failures(self, mistake: KnownMistake) -> list[int]:
         return [

@@ -1,5 +1,6 @@
 """Probes for GPT-1. Dropout, and the model's blocks, give way to layers of known effect."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -89,12 +90,16 @@ def run_block(
 
 def block_weights(width: int, seed: int) -> dict[str, Tensor]:
     """The state of the block that a case with this `seed` uses, for its `load_state_dict`."""
-    # Unlike NumPy's distributions, the raw stream is the same in every version.
-    bits, weights = np.random.PCG64(seed), {}
-    for name, shape in _block_shapes(width).items():
-        sixteenths = (bits.random_raw(shape) % 16 - 7.5) / 8
-        weights[name] = torch.from_numpy(sixteenths + 1.5 * name.startswith("gain"))
-    return weights
+    return {name: torch.from_numpy(array.copy()) for name, array in _drawn(width, seed).items()}
+
+
+@functools.cache
+def _drawn(width: int, seed: int) -> dict[str, np.ndarray]:
+    bits = np.random.PCG64(seed)  # unlike NumPy's distributions, the same in every version
+    return {
+        name: (bits.random_raw(shape) % 16 - 7.5) / 8 + 1.5 * name.startswith("gain")
+        for name, shape in _block_shapes(width).items()
+    }
 
 
 def run_model(
