@@ -1,5 +1,6 @@
 """The built book, as files."""
 
+import re
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
@@ -65,6 +66,20 @@ def test_no_page_is_over_a_megabyte_with_its_pictures(site):
     for page in pages(site):
         pictures = {page.parent / image["src"] for image in parsed(page).select("article img")}
         assert sum(path.stat().st_size for path in (page, *pictures)) <= 10**6, page
+
+
+def test_visible_code_fits_the_column(site):
+    for page in pages(site):
+        shown = [pre.text for pre in parsed(page).select("div.cell > .cell_input pre")]
+        assert [line for code in shown for line in code.splitlines() if len(line) > 86] == [], page
+    assert parsed(site / "book/capstone.html").select("div.cell > .cell_input pre")
+
+
+def test_no_line_can_begin_with_the_punctuation_after_a_formula(site):
+    formulas = [formula for page in pages(site) for formula in parsed(page).select("span.math")]
+    followed = [f for f in formulas if re.match(r"[.,;:?)]", str(f.next_sibling))]
+    assert followed
+    assert [f.text for f in followed if f.parent.get("class") != ["unbroken"]] == []
 
 
 def test_no_page_shows_where_it_was_built(site):
