@@ -36,7 +36,7 @@ def demo(args: Namespace) -> int:
 
 def test(args: Namespace) -> int:
     workers = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadgroup"]
-    command = ["pytest", "--nbval-lax", *workers, *args.extra]
+    command = ["pytest", "--nbval-lax", *workers, "--no-loadscope-reorder", *args.extra]
     return run_tool(command, checkout(), OMP_NUM_THREADS="1")
 
 
