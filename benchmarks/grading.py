@@ -4,7 +4,7 @@ Both start from nothing, as programs of their own on one core, and grade the sam
 sample submissions, none of them blank. Our time includes setting up the class and writing the
 feedback; nbgrader's includes neither. Their marks are compared too. Linux only.
 
-`--scale` instead grades 100 and 1,000 submissions with one worker, and 1,000 with two.
+`--scale` instead grades 100 and 1,000 submissions with one worker, and 1,000 with two, twice.
 """
 
 import argparse
@@ -63,7 +63,13 @@ def scale(assignment: str, folder: Path) -> bool:
     write_class(assignment, folder / "few", 100)
     write_class(assignment, folder / "many", 1000)
     runs = ("few", 1), ("many", 1), ("many", 2)
-    few, many, shared = (grade(assignment, folder, *settings, watch=True) for settings in runs)
+    # There and back again, so that a drift in the machine's speed favours none of the three.
+    costs = [grade(assignment, folder, *settings, watch=True) for settings in runs + runs[::-1]]
+    print("Seconds, in order:", *(f"{cost.seconds:.1f}" for cost in costs))
+    few, many, shared = (
+        Cost((there.seconds + back.seconds) / 2, max(there.megabytes, back.megabytes))
+        for there, back in zip(costs[:3], costs[::-1])
+    )
     growth, gain = many.seconds / few.seconds, many.seconds / shared.seconds
     print(
         f"{assignment}: 100 take {few.seconds:.1f} s, and 1,000 {growth:.1f} times that (at most"
