@@ -66,16 +66,16 @@ def pretrain(
     model: Any,
     sentences: Sequence[Words],
     *,
-    epochs: int = 4,
-    learning_rate: float = 0.01,
+    epochs: int = 8,
+    learning_rate: float = 0.003,
     seed: int = 0,
     progress: bool = True,
 ) -> Iterator[float]:
     """Train on one sentence a row, and yield each epoch's mean loss. Loop over it to train.
 
     With 8,000 sentences the defaults come close to the entropy. Windows of running text, on which
-    GPT-1 was trained, take about twice as long to get there. At twice this learning rate,
-    rounding that differs between processors decides whether the tenses are learnt in time.
+    GPT-1 was trained, take about twice as long to get there. At a learning rate of 0.01, the
+    rounding that differs between processors grows until it decides how well the tenses are learnt.
     """
     rows = [ids_of(sentence) for sentence in sentences]
     if not rows:

@@ -22,7 +22,7 @@ def test_pretraining_goes_from_guessing_towards_the_truth(device):
     guessing = math.log(model.config.vocab_size)
     assert loss(miniature.log_probs(model, TEST)) == pytest.approx(guessing, abs=0.2)
     train = miniature.sentences(1500)
-    _, last = miniature.pretrain(model, train, epochs=2, progress=False)
+    _, last = miniature.pretrain(model, train, epochs=2, learning_rate=0.01, progress=False)
     floor = loss(grammar.english().log_probs(TEST))
     assert floor < loss(miniature.log_probs(model, TEST)) < floor + 0.7
     assert last == pytest.approx(loss(miniature.log_probs(model, train[:300])), abs=0.4)
