@@ -12,6 +12,7 @@ from typing import Any
 
 import nbformat
 from myst_nb.core import execute
+from myst_nb.core.execute.base import ExecutionError
 from myst_nb.core.execute.inline import NotebookClientInline
 
 from autograder.files import write_whole
@@ -61,6 +62,9 @@ class Replaying(NotebookClientInline):
     def close_client(self, *error: Any) -> None:
         if self._is_running:
             super().close_client(*error)
+        if isinstance(failure := error[1], ExecutionError):
+            # A parallel build passes on an error's own message, and drops its cause.
+            failure.args = (f"{failure}\n{failure.__cause__}",)
 
     def _answer(self, question: str, run: Callable[[], Any]) -> Any:
         key = f"{self._cells_read} {question}"
