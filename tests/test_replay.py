@@ -68,5 +68,7 @@ def test_a_page_runs_again_for_any_change_but_one_to_its_prose(build, tmp_path):
 
 def test_a_failed_cell_fails_every_build_and_is_quoted_in_the_error_itself(build):
     for _ in range(2):
-        with pytest.raises(AssertionError, match=r"(?s)ExecutionError.*index.md\n.*assert n == 100"):
+        with pytest.raises(
+            AssertionError, match=r"(?s)ExecutionError.*index.md\n.*assert n == 100"
+        ):
             build(PAGE.replace("n = 100", "assert n == 100"))
