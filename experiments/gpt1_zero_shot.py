@@ -1,6 +1,6 @@
 """GPT-1 on two tasks that it was never trained for, using its next-token probabilities alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from experiments.task_scores import majority_baseline, task_scores
 from seqlab import data, gpt
+from seqlab.training import batches_by_length
 from solutions.reference import gpt1
 
 SEED = None
@@ -26,28 +27,26 @@ def run(device: torch.device) -> dict[str, Any]:
     }
     for name, split_words in SPLITTERS.items():
         tokenizer = gpt.released_tokenizer(gpt1.apply_bpe, split_words)
-        figures["sst2"][name] = scores_of(sentiment, model, tokenizer, sst2.valid)
-        figures["copa"][name] = scores_of(likelier_answer, model, tokenizer, copa.test)
+        figures["sst2"][name] = task_scores(sentiments(model, tokenizer, sst2.valid), sst2.valid)
+        answers = [likelier_answer(model, tokenizer, texts) for texts, _ in tqdm(copa.test, "COPA")]
+        figures["copa"][name] = task_scores(answers, copa.test)
     return figures
 
 
-def scores_of(
-    rule: Callable[[gpt1.GPT, gpt.Tokenizer, Sequence[str]], int],
-    model: gpt1.GPT,
-    tokenizer: gpt.Tokenizer,
-    examples: Sequence[data.Example],
-) -> dict[str, Any]:
-    predictions = [rule(model, tokenizer, texts) for texts, _ in tqdm(examples, "Scoring")]
-    return task_scores(predictions, examples)
-
-
 @torch.no_grad()
-def sentiment(model: gpt1.GPT, tokenizer: gpt.Tokenizer, texts: Sequence[str]) -> int:
-    """After the sentence and "very", is "negative" (0) or "positive" (1) the likelier word?"""
-    ids = tokenizer.encode(f"{texts[0]} very")
-    hidden, _ = model.hidden_states(torch.tensor([ids], device=model.token_embedding.weight.device))
-    negative, positive = tokenizer.encode("negative positive")
-    return int(model.logits(hidden[0, -1])[[negative, positive]].argmax())
+def sentiments(
+    model: gpt1.GPT, tokenizer: gpt.Tokenizer, examples: Sequence[data.Example]
+) -> list[int]:
+    """After each sentence and "very", is "negative" (0) or "positive" (1) the likelier word?"""
+    prompts = [tokenizer.encode(f"{texts[0]} very") for texts, _ in examples]
+    words = tokenizer.encode("negative positive")
+    predictions = np.zeros(len(prompts), int)
+    batches = batches_by_length(list(map(len, prompts)), 16, np.random.default_rng(0))
+    for batch in tqdm(batches, "SST-2"):
+        ids, lengths = gpt.padded([prompts[i] for i in batch], model.token_embedding.weight.device)
+        last = model.hidden_states(ids)[0][range(len(batch)), lengths - 1]
+        predictions[batch] = model.logits(last)[:, words].argmax(dim=1).tolist()
+    return predictions.tolist()
 
 
 def likelier_answer(model: gpt1.GPT, tokenizer: gpt.Tokenizer, texts: Sequence[str]) -> int:

@@ -11,6 +11,7 @@ import torch
 from transformers import AutoTokenizer, OpenAIGPTLMHeadModel
 
 from experiments import gpt1_zero_shot, records
+from experiments.task_scores import task_scores
 from seqlab import data, gpt
 from seqlab.gpt.released import FOLDER_VARIABLE, REPOSITORY
 from solutions.reference import gpt1
@@ -44,7 +45,7 @@ def test_ids_equal_transformers_on_every_sst2_dev_sentence(model, real_data):
 
 def test_zero_shot_sentiment_reaches_its_target_and_agrees_with_the_record(model, real_data):
     tokenizer, examples = gpt.released_tokenizer(gpt1.apply_bpe), data.sst2().valid
-    scores = gpt1_zero_shot.scores_of(gpt1_zero_shot.sentiment, model, tokenizer, examples)
+    scores = task_scores(gpt1_zero_shot.sentiments(model, tokenizer, examples), examples)
     assert scores["accuracy"] >= 78
     recorded = records.load("gpt1-zero-shot")["figures"]["sst2"]["gpt1"]
     assert scores == pytest.approx(recorded, abs=0.25)
