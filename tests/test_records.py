@@ -124,6 +124,11 @@ def uninterrupted(tmp_path_factory):
     return everything(folder)
 
 
+def heed_ctrl_c():
+    """A shell's background job ignores it, and so would the grader that the job starts."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="children outlive a killed grader elsewhere")
 def test_a_run_killed_again_and_again_ends_the_same(tmp_path, uninterrupted):
     write_sample_class(FIRST, tmp_path / "in", students=40)
@@ -136,7 +141,8 @@ def test_a_run_killed_again_and_again_ends_the_same(tmp_path, uninterrupted):
     ]
     saved = []
     for pattern, count, kill in moments:
-        with subprocess.Popen([*COURSE, *arguments(tmp_path)], stderr=subprocess.DEVNULL) as run:
+        command = [*COURSE, *arguments(tmp_path)]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL, preexec_fn=heed_ctrl_c) as run:
             while run.poll() is None and len(list((tmp_path / "class").glob(pattern))) < count:
                 time.sleep(0.002)
             helpers = psutil.Process(run.pid).children(recursive=True)
