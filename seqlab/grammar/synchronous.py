@@ -32,10 +32,12 @@ def draw(rules: Rules, phrase: str, rng: np.random.Generator) -> Pair:
     """A random expansion of `phrase`."""
     left = rng.random()
     for rule in rules[phrase]:
-        left -= rule.prob
+        left -= rule.prob.numerator / rule.prob.denominator  # a Fraction is slow to subtract
         if left < 0:
             break
     parts = {symbol: draw(rules, symbol, rng) for symbol in rule.korean if symbol in rules}
+    if not parts:
+        return Pair(rule.korean, rule.english)
     return Pair(
         _fill(rule.korean, {symbol: part.korean for symbol, part in parts.items()}),
         _fill(rule.english, {symbol: part.english for symbol, part in parts.items()}),
