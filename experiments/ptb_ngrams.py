@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from seqlab import data
 from seqlab.ngrams import LanguageModel, NGram
+from seqlab.tokens import BOS
 from solutions.reference import perplexity as reference
 
 SEED = None
@@ -32,13 +33,15 @@ def run(device: torch.device) -> dict[str, Any]:
 
         scores = reference.token_log_probs(seen, corpus.test, order)
         unseen = sum(sentence.count(-math.inf) for sentence in scores)
+        model = reference.add_k_model(_with_whole_context(counts, order), vocab_size, 0)
         return {
-            "train": perplexity(reference.add_k_model(counts, vocab_size, 0), corpus.train, order),
+            "train": perplexity(model, corpus.train, order),
             "unseen_test_share": unseen / sum(map(len, scores)),
         }
 
     def add_k(counts: Counter[NGram], order: int) -> dict[str, float]:
-        models = {k: reference.add_k_model(counts, vocab_size, k) for k in K_GRID}
+        read = _with_whole_context(counts, order)
+        models = {k: reference.add_k_model(read, vocab_size, k) for k in K_GRID}
         k = min(K_GRID, key=lambda k: perplexity(models[k], corpus.valid, order))
         return {
             "k": k,
@@ -82,3 +85,8 @@ def run(device: torch.device) -> dict[str, Any]:
         "test_tokens": sum(len(sentence) + 1 for sentence in corpus.test),
         "orders": orders,
     }
+
+
+def _with_whole_context(counts: Counter[NGram], order: int) -> Counter[NGram]:
+    """All that a model reads if it never backs off. Totalling the rest would be wasted."""
+    return Counter({g: count for g, count in counts.items() if len(g) == order or g[0] == BOS})
