@@ -31,23 +31,33 @@ WITHOUT_GLYPHS = """text => {
 }"""
 
 
-@contextmanager
-def opened(browser, address, screen):
-    (width, scheme), faults = SCREENS[screen], []
-    with browser.new_context(viewport={"width": width, "height": 800}, color_scheme=scheme) as tab:
-        page = tab.new_page()
-        page.route(OUTSIDE, lambda route: route.abort())
-        page.on("requestfailed", lambda request: faults.append(request.url))
-        page.on("pageerror", faults.append)
+@pytest.fixture(scope="module")
+def opened(browser):
+    """One tab serves every page, as a reader's does. A new one would load MathJax afresh."""
+    page, faults = browser.new_page(), []
+    page.route(OUTSIDE, lambda route: route.abort())
+    page.on("requestfailed", lambda request: faults.append(request.url))
+    page.on("pageerror", faults.append)
+
+    @contextmanager
+    def visit(address, screen):
+        page.goto("about:blank")
+        faults.clear()
+        width, scheme = SCREENS[screen]
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(color_scheme=scheme)
         page.goto(address)
+        expect(page.locator("html")).to_have_attribute("data-theme", scheme)
         yield page
-    assert faults == []
+        assert faults == []
+
+    return visit
 
 
 @pytest.mark.parametrize("screen", SCREENS)
 @pytest.mark.parametrize("path", PAGES, ids=str)
-def test_a_page(site, browser, path, screen):
-    with opened(browser, (site / path).as_uri(), screen) as page:
+def test_a_page(site, opened, path, screen):
+    with opened((site / path).as_uri(), screen) as page:
         page.wait_for_function(
             "[...document.querySelectorAll('.math')].every(m => m.children.length)"
         )
@@ -76,8 +86,8 @@ def test_a_page(site, browser, path, screen):
 
 
 @pytest.mark.parametrize("screen", SCREENS)
-def test_the_sidebar_leads_to_a_chapter(site, browser, screen):
-    with opened(browser, (site / "book/index.html").as_uri(), screen) as page:
+def test_the_sidebar_leads_to_a_chapter(site, opened, screen):
+    with opened((site / "book/index.html").as_uri(), screen) as page:
         link = page.get_by_role("link", name="Measuring a language model").first
         if screen == "phone":
             page.locator("button.primary-toggle:visible").click()
@@ -86,8 +96,8 @@ def test_the_sidebar_leads_to_a_chapter(site, browser, screen):
 
 
 @pytest.mark.parametrize(("query", "title"), [("beam", "beam search"), ("교사 강요", "Glossary")])
-def test_search(site, browser, query, title):
-    with served(site) as address, opened(browser, f"{address}/book/index.html", "desktop") as page:
+def test_search(site, opened, query, title):
+    with served(site) as address, opened(f"{address}/book/index.html", "desktop") as page:
         page.locator(".search-button__button:visible").first.click()
         page.locator("input[name=q]:visible").fill(query)
         page.keyboard.press("Enter")

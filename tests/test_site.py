@@ -14,7 +14,7 @@ from seqlab.checks.suite import public_suite
 
 @cache
 def parsed(path):
-    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+    return BeautifulSoup(path.read_text("utf-8"), "lxml")
 
 
 def pages(site):
