@@ -3,14 +3,18 @@
 import os
 
 import jupytext
+import nbval.kernel
 import pytest
+from jupyter_client import KernelManager
 from nbval.plugin import IPyNbFile
 
 from autograder.classroom import environment
+from course.kernels import own_address
 
 os.environ["PATH"] = environment()["PATH"]
 # Tests never download: given a folder without the data, a notebook skips its ungraded ending.
 os.environ.setdefault("SEQLAB_DATA", "no-real-data")
+nbval.kernel.KernelManager = lambda **options: KernelManager(**options, **own_address())
 
 
 class Page(IPyNbFile):
