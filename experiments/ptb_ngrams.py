@@ -33,15 +33,13 @@ def run(device: torch.device) -> dict[str, Any]:
 
         scores = reference.token_log_probs(seen, corpus.test, order)
         unseen = sum(sentence.count(-math.inf) for sentence in scores)
-        model = reference.add_k_model(_with_whole_context(counts, order), vocab_size, 0)
         return {
-            "train": perplexity(model, corpus.train, order),
+            "train": perplexity(reference.add_k_model(counts, vocab_size, 0), corpus.train, order),
             "unseen_test_share": unseen / sum(map(len, scores)),
         }
 
     def add_k(counts: Counter[NGram], order: int) -> dict[str, float]:
-        read = _with_whole_context(counts, order)
-        models = {k: reference.add_k_model(read, vocab_size, k) for k in K_GRID}
+        models = {k: reference.add_k_model(counts, vocab_size, k) for k in K_GRID}
         k = min(K_GRID, key=lambda k: perplexity(models[k], corpus.valid, order))
         return {
             "k": k,
@@ -77,8 +75,14 @@ def run(device: torch.device) -> dict[str, Any]:
     orders = {}
     for order in tqdm(ORDERS, desc="n-gram orders"):
         counts = reference.count_ngrams(corpus.train, order)
-        methods = (unsmoothed, add_k, interpolated, kneser_ney)
-        orders[order] = {"ngrams": len(counts)} | {m.__name__: m(counts, order) for m in methods}
+        whole = _with_whole_context(counts, order)
+        orders[order] = {
+            "ngrams": len(counts),
+            "unsmoothed": unsmoothed(whole, order),
+            "add_k": add_k(whole, order),
+            "interpolated": interpolated(counts, order),
+            "kneser_ney": kneser_ney(counts, order),
+        }
     return {
         "vocab_size": vocab_size,
         "train_tokens": sum(len(sentence) + 1 for sentence in corpus.train),
